@@ -11,13 +11,13 @@ from .errors import suggest as suggest
 from .figures import save_figure as save_figure
 from .hashing import fingerprint as fingerprint
 from .hooks import hookimpl as hookimpl
+from .inference.programs import compiled as compiled
 from .inference.proposal import laplace as laplace
 from .inference.sampler import Chains as Chains
 from .inference.sampler import EvidenceEstimator as EvidenceEstimator
 from .inference.sampler import Sampler as Sampler
 from .inference.target import Density as Density
 from .inference.target import Target as Target
-from .inference.target import compiled as compiled
 from .likelihood import Likelihood as Likelihood
 from .marginal.fitting import marginalise_field as marginalise_field
 from .marginal.tabulation import Modes as Modes

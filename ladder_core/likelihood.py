@@ -11,7 +11,8 @@ from jax import Array
 
 from .catalogue import Catalogue
 from .errors import ConvergenceError, LadderError
-from .inference.target import Target, compiled
+from .inference.programs import compiled, once
+from .inference.target import Target
 from .model import Model
 from .parameters import bind, dimension, from_coordinates
 from .protocols.component import overrides
@@ -64,7 +65,7 @@ class LadderTarget(Target):
         self, z: Array, terms: Callable[[Model], tuple[Array, Array, Array]]
     ) -> tuple[Array, dict[str, Array]]:
         """Priors x anchors x the likelihood that `terms` gives, and the values to keep."""
-        values, log_prior = from_coordinates(self.model, z)
+        values, log_prior = once(from_coordinates(self.model, z))
         model = bind(self.model, values)
         sources, normalisation, detected = terms(model)
         total = log_prior + model.log_anchors() + sources + normalisation

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any, TypeVar
 
 import jax
@@ -11,7 +11,7 @@ import numpy as np
 from jax import Array
 
 from .errors import LadderError
-from .priors import Prior
+from .priors import Prior, stacked
 from .protocols.component import Component
 
 Tree = TypeVar("Tree")
@@ -81,14 +81,24 @@ def dimension(tree: Any) -> int:
 
 def from_coordinates(tree: Any, z: Array) -> tuple[dict[str, Array], Array]:
     """The parameters at the unbounded coordinates `z`, and the ln prior density of `z`."""
-    values, log_prior, start = {}, jnp.zeros(()), 0
-    for name, prior in free_parameters(tree).items():
-        stop = start + math.prod(prior.shape)
-        own = z[start:stop].reshape(prior.shape)
-        values[name] = prior.value(own)
-        log_prior += prior.log_density(own)
-        start = stop
-    return values, log_prior
+    priors = free_parameters(tree)
+    ends = np.cumsum([math.prod(prior.shape) for prior in priors.values()], dtype=int)
+    own = dict(zip(priors, jnp.split(z, ends), strict=False))
+    # Compilation takes time for each operation, whatever the size of its arrays.
+    families: dict[Hashable, list[str]] = {}
+    for name, prior in priors.items():
+        families.setdefault(prior.family() or name, []).append(name)
+    values, log_prior = {}, jnp.zeros(())
+    for names in families.values():
+        prior, alone = priors[names[0]], len(names) == 1
+        at = jnp.concatenate([own[name] for name in names])
+        prior, at = (
+            (prior, at.reshape(prior.shape)) if alone else (stacked([priors[n] for n in names]), at)
+        )
+        mapped = prior.value(at)
+        values |= zip(names, [mapped] if alone else jnp.unstack(mapped), strict=True)
+        log_prior += jnp.sum(prior.log_density(at))
+    return {name: values[name] for name in priors}, log_prior
 
 
 def cast(tree: Tree, dtype: Any) -> Tree:

@@ -6,7 +6,9 @@ In YAML a prior is a list, such as `[uniform, 40, 100]`.
 """
 
 import abc
+import copy
 import math
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -37,6 +39,17 @@ class Prior(abc.ABC):
     def sample(self, rng: np.random.Generator) -> np.ndarray:
         """One draw of the parameter."""
         return np.asarray(self.value(jnp.asarray(rng.standard_normal())))
+
+    def family(self) -> Hashable:
+        """Priors of one family accept arrays as their settings, and so are evaluated together."""
+        return type(self) if type(self) in (Uniform, LogUniform) else None
+
+
+def stacked(priors: Sequence[Prior]) -> Prior:
+    """Priors of one family, as one that maps a vector of coordinates."""
+    together = copy.copy(priors[0])
+    vars(together).update({k: np.array([vars(p)[k] for p in priors]) for k in vars(together)})
+    return together
 
 
 def _require(holds: bool, prior: Prior, what: str) -> None:
@@ -84,7 +97,7 @@ class LogUniform(Uniform):
         _require(0 < self.low < self.high < math.inf, self, "positive bounds, low first")
 
     def value(self, z: Array) -> Array:
-        return self.low * jnp.exp(math.log(self.high / self.low) * self.share(z))
+        return self.low * jnp.exp(np.log(self.high / self.low) * self.share(z))
 
 
 @dataclass(frozen=True)
@@ -101,17 +114,20 @@ class Normal(Prior):
         _require(self.low < self.high, self, "its low bound first")
         _require(sum(self._tails()) < 1 - 1e-9, self, "bounds within six widths of its mean")
 
-    def _tails(self) -> tuple[float, float]:
-        scale = self.std * math.sqrt(2)
-        return (
-            0.5 * math.erfc((self.mean - self.low) / scale),
-            0.5 * math.erfc((self.high - self.mean) / scale),
-        )
+    def _tails(self) -> np.ndarray:
+        margins = np.array([self.mean - self.low, self.high - self.mean]) / self.std
+        return 0.5 * np.vectorize(math.erfc)(margins / math.sqrt(2))
+
+    def _truncated(self) -> bool:
+        return bool(self._tails().sum(axis=0).max() >= 1e-16)
+
+    def family(self) -> Hashable:
+        return (Normal, self._truncated()) if type(self) is Normal else None
 
     def value(self, z: Array) -> Array:
-        below, above = self._tails()
-        if below + above < 1e-16:
+        if not self._truncated():
             return jnp.clip(self.mean + self.std * z, self.low, self.high)
+        below, above = self._tails()
         # Work from the nearer tail, where the probability does not round to one.
         sign = jnp.where(z < 0, 1.0, -1.0)
         tail = jnp.where(z < 0, below, above) + (1 - below - above) * ndtr(sign * z)

@@ -10,7 +10,7 @@ from jax import Array
 from .catalogue import Catalogue
 from .errors import LadderError
 from .inference.importance import systematic_resample
-from .inference.target import compiled
+from .inference.programs import compiled
 from .model import Model
 from .parameters import bind, free_parameters
 from .protocols.component import Columns

@@ -10,8 +10,9 @@ import numpy as np
 from jax import Array
 
 from .markov import BLOCK, Block, MarkovSampler, starting_point
+from .programs import compiled
 from .proposal import Proposal
-from .target import Density, Target, compiled
+from .target import Density, Target
 
 _WARM_UP_BLOCKS = 2  # whitening leaves only the step size to adapt
 

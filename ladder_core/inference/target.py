@@ -2,9 +2,6 @@
 
 import abc
 import os
-import threading
-from collections.abc import Callable, Hashable
-from typing import Any
 
 import equinox as eqx
 import jax
@@ -12,15 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-_OPTIONS = {
-    # These fusions (jaxlib 0.10) give wrong sums for some rows of a batch, without an error.
-    "xla_cpu_experimental_ynn_fusion_type": "",
-    "xla_cpu_prefer_vector_width": 512,
-    "xla_cpu_enable_concurrency_optimized_scheduler": False,
-}
-
-_programs: dict[Hashable, Any] = {}
-_registering = threading.Lock()
+from .programs import compiled, with_vector_sums
 
 
 def local_cores() -> int:
@@ -44,39 +33,6 @@ class Target(eqx.Module):
         return 1
 
 
-def compiled(function: Callable[..., Any], tree: Any, *options: Hashable) -> Callable[..., Any]:
-    """`function(tree, *options, *arguments)` as a compiled function of the arguments.
-
-    The tree's arrays are inputs to the program and its structure is the program's key. Unlike
-    `equinox.filter_jit`, this takes the tree apart once, not on every call, and threads that want
-    one program wait for a single compilation.
-    """
-    leaves, structure = jax.tree.flatten(tree)
-    arrays = jax.device_put([leaf for leaf in leaves if eqx.is_array(leaf)])
-    constants = tuple(None if eqx.is_array(leaf) else leaf for leaf in leaves)
-    key = (function, options, structure, constants, tuple((a.shape, a.dtype) for a in arrays))
-
-    def program(inputs: list[Array], *arguments: Any) -> Any:
-        remaining = iter(inputs)
-        whole = [next(remaining) if constant is None else constant for constant in constants]
-        with jax.default_matmul_precision("highest"):  # a GPU would round to 10 bits
-            return function(jax.tree.unflatten(structure, whole), *options, *arguments)
-
-    jitted = jax.jit(program, compiler_options=_OPTIONS)
-    with _registering:
-        jitted, lock, warm = _programs.setdefault(key, (jitted, threading.Lock(), []))
-
-    def call(*arguments: Any) -> Any:
-        if warm:
-            return jitted(arrays, *arguments)
-        with lock:
-            result = jitted(arrays, *arguments)
-            warm.append(True)
-        return result
-
-    return call
-
-
 def _evaluate_batch(target: Target, z: Array) -> tuple[Array, dict[str, Array]]:
     # A CPU is fastest on one point at a time, whose nodes then stay in its cache.
     on_cpu = jax.default_backend() == "cpu"
@@ -84,8 +40,11 @@ def _evaluate_batch(target: Target, z: Array) -> tuple[Array, dict[str, Array]]:
 
 
 def _value_and_gradient(target: Target, z: Array) -> Array:
-    value, gradient = jax.value_and_grad(lambda z: target.evaluate(z)[0])(z)
-    return jnp.append(gradient, value)
+    def both(z: Array) -> Array:
+        value, gradient = jax.value_and_grad(lambda z: target.evaluate(z)[0])(z)
+        return jnp.append(gradient, value)
+
+    return with_vector_sums(both, z)
 
 
 class Density:

@@ -21,8 +21,9 @@ import numpy as np
 from jax import Array
 
 from ..errors import LadderError
+from ..inference.programs import compiled
 from ..inference.sampler import Chains
-from ..inference.target import Density, Target, compiled
+from ..inference.target import Density, Target
 from ..likelihood import start_of
 from ..model import Model
 from ..parameters import bind, dimension, from_coordinates

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from ..inference.target import compiled
+from ..inference.programs import compiled
 from ..model import Model
 
 _SMALLEST_BATCH = 256

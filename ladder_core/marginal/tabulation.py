@@ -9,7 +9,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from ..inference.target import Density, compiled
+from ..inference.programs import compiled
+from ..inference.target import Density
 from ..likelihood import LadderTarget, Likelihood
 from ..parameters import bind, cast
 from ..quadrature.volume import needs_directions, sample_field, surveyed_sky
@@ -89,9 +90,10 @@ class Tabulation:
         self.count, self.diagnostics = len(modes.velocity), modes.diagnostics
         both, split = np.stack([modes.log_contrast, modes.velocity], axis=1), along[..., 0].size
         sampled = both[..., :split].reshape(self.count, 2, len(t), -1)
+        spline = CubicSpline(t, np.eye(len(t)))(np.linspace(-1, 1, 4 * len(t))).T
         self.arrays = {
-            "line_modes": sampled.swapaxes(2, 3).reshape(self.count, -1),
-            "spline": CubicSpline(t, np.eye(len(t)))(np.linspace(-1, 1, 4 * len(t))).T,
+            "line_modes": sampled.swapaxes(1, 3).reshape(self.count, -1),
+            "spline": np.kron(spline, np.eye(2)),
             "s": s,
             "coarse": sample_field(likelihood.snapshot, sky, s),
             "grid_modes": both[:, : 1 + needs_directions(model), split:].reshape(self.count, -1),

@@ -10,7 +10,6 @@ import math
 from typing import Any
 
 import equinox as eqx
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
@@ -19,7 +18,7 @@ from ..inference.target import Target
 from ..likelihood import LadderTarget
 from ..model import Model
 from ..parameters import cast, dimension
-from ..quadrature.sight_lines import SightLines, between
+from ..quadrature.sight_lines import SightLines, interpolate
 
 
 class _ShiftedLines(eqx.Module):
@@ -28,16 +27,11 @@ class _ShiftedLines(eqx.Module):
     lines: SightLines
     centre: Array
     reach: Array
-    change: Array  #: [density or velocity x source, point]
+    change: Array  #: [source, point, density or velocity]
 
     def __call__(self, model: Model, s: Array) -> tuple[Array, Array]:
-        size = self.change.shape[1]
-        place = (jnp.clip((jnp.log(s) - self.centre) / self.reach, -1, 1) + 1) * ((size - 1) / 2)
-        below = jnp.minimum(jax.lax.stop_gradient(place).astype(jnp.int32), size - 2)
-        first, share = below + size * self.lines.rows, place - below
-        log_contrast, velocity = (
-            between(values, first, 1, share) for values in self.change.reshape(2, -1)
-        )
+        place = (jnp.clip((jnp.log(s) - self.centre) / self.reach, -1, 1) + 1) / 2
+        log_contrast, velocity = interpolate(self.change, self.lines.rows, place)
         mean = self.lines.field_at(model, s)
         return mean[0] + log_contrast, mean[1] + velocity
 
@@ -49,8 +43,8 @@ class MarginalTarget(Target):
     initial: np.ndarray
     centre: Array  #: in ln s, of each panel's table
     reach: Array
-    line_modes: Array  #: [mode, 2 x source x knot]
-    spline: Array  #: [knot, point]: from the knots to a finer table
+    line_modes: Array  #: [mode, source x knot x 2]
+    spline: Array  #: [knot x 2, point x 2]: from the knots to a finer table
     s: Array  #: the coarse grid's radii, evenly spaced in ln s, and its `sample_field`
     coarse: dict[str, Array]
     grid_modes: Array  #: [mode, (1 or 2) x radius x cell]
@@ -69,7 +63,9 @@ class MarginalTarget(Target):
 
         def terms(model: Model) -> tuple[Array, Array, Array]:
             change = (amplitudes @ self.line_modes).reshape(-1, len(self.spline)) @ self.spline
-            field = _ShiftedLines(base.lines, self.centre, self.reach, change)
+            field = _ShiftedLines(
+                base.lines, self.centre, self.reach, change.reshape(len(change), -1, 2)
+            )
             detected = self._detected(model, amplitudes)
             log_s = model.cosmology.log_distance_at(model.indicator.moduli(base.lines.columns)[0])
             strain = jnp.maximum(jnp.abs(jnp.mean(log_s) - self.home) - self.leash, 0) / 0.02

@@ -4,6 +4,7 @@ The indicator's likelihood is a narrow Gaussian in ln s, so a dozen nodes under 
 density and velocity at the nodes come from a table along the sight line.
 """
 
+import itertools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ import numpy as np
 from jax import Array
 
 from ..catalogue import Catalogue
+from ..inference.programs import once
 from ..model import Model
 from ..parameters import cast
 from ..protocols.velocity_field import Snapshot
@@ -23,6 +25,7 @@ from .rule import SourceRule, gauss_legendre, midpoints
 
 _LN_SQRT_2PI = 0.5 * math.log(2 * math.pi)
 _PANELS = 6
+_LANES = 16  # numbers that a processor handles at once; a remainder is handled one by one
 _CHUNK = 1000  # sources tabulated at once, which bounds the memory
 
 #: Takes the place of `SightLines.field_at`.
@@ -43,27 +46,34 @@ def tabulate(snapshot: Snapshot, direction: np.ndarray, radius: float, size: int
 
 def look_up(table: Array, line: Array, s: Array, radius: float) -> tuple[Array, Array]:
     """ln(1 + delta) and radial velocity at `s`, along the table's lines `line`."""
+    density, velocity = interpolate(table, line, jnp.sqrt(s * (1 / radius)))
+    return jnp.log(density), velocity
+
+
+def interpolate(table: Array, line: Array, place: Array) -> tuple[Array, Array]:
+    """Both quantities of a table [line, point, 2], linearly, at a `place` from 0 to 1."""
     size = table.shape[1]
-    place = jnp.sqrt(s * (1 / radius)) * (size - 1)
+    place = place * (size - 1)
     below = jnp.clip(jax.lax.stop_gradient(place).astype(jnp.int32), 0, size - 2)
-    share, first = place - below, 2 * (below + size * line)
-    flat = table.reshape(-1)
-    return jnp.log(between(flat, first, 2, share)), between(flat, first + 1, 2, share)
-
-
-def between(values: Array, first: Array, stride: int, share: Array) -> Array:
-    """Linear interpolation from `values[first]` towards `values[first + stride]`."""
-    near, far = (
-        values.at[index].get(mode="promise_in_bounds", wrap_negative_indices=False)
-        for index in (first, first + stride)
-    )
-    return near + share * (far - near)
+    # The four numbers lie side by side, and fetching them at once is far quicker.
+    layout = jax.lax.GatherDimensionNumbers((0,), (), (0,))
+    first = once(2 * (below + size * line)[..., None])
+    ends = once(jax.lax.gather(table.ravel(), first, layout, (4,), mode="promise_in_bounds"))
+    share = place - below
+    return ends[0] + share * (ends[2] - ends[0]), ends[1] + share * (ends[3] - ends[1])
 
 
 def log_sum(terms: Array) -> Array:
     """ln sum exp over the first axis, with the sum as a product, which XLA vectorises."""
+    terms = once(terms)
     peak = jnp.maximum(jax.lax.stop_gradient(terms).max(axis=0), jnp.finfo(terms.dtype).min)
     return peak + jnp.log(jnp.ones(len(terms), terms.dtype) @ jnp.exp(terms - peak))
+
+
+def _wide_sources(count: int) -> int:
+    """A sixteenth of the sources, or the few more with which the panels fill whole vectors."""
+    enough = itertools.count(-(-count // 16))
+    return min(count, next(n for n in enough if (count + (_PANELS - 1) * n) % _LANES == 0))
 
 
 class Nodes(NamedTuple):
@@ -97,10 +107,10 @@ class SightLines(eqx.Module):
         extent: np.ndarray | None,
         rule: SourceRule,
     ) -> "SightLines":
-        """The sixteenth of the sources with the largest `extent`, if it is given, are the wide."""
+        """The sources with the largest `extent`, if it is given, are the wide."""
         count = len(catalogue)
         order = np.arange(count) if extent is None else np.argsort(extent, kind="stable")
-        wide = 0 if extent is None else -(-count // 16)
+        wide = 0 if extent is None else _wide_sources(count)
         narrow = count - wide
         rows = np.concatenate([order[:narrow], np.tile(order[narrow:], _PANELS)])
         start = np.concatenate([np.zeros(narrow), np.repeat(np.arange(_PANELS) / _PANELS, wide)])

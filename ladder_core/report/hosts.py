@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from ..inference.target import compiled
+from ..inference.programs import compiled
 from ..likelihood import LadderTarget, Likelihood
 from ..model import Model
 from ..parameters import bind, free_parameters

@@ -8,7 +8,7 @@ import numpy as np
 from jax import Array
 
 from ..analysis import ForwardAnalysis
-from ..inference.target import compiled
+from ..inference.programs import compiled
 from ..model import Model, has_flow
 from ..parameters import bind, free_parameters
 from ..posterior import Posterior

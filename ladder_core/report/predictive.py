@@ -7,7 +7,7 @@ import numpy as np
 from jax import Array
 
 from ..catalogue import Catalogue
-from ..inference.target import compiled
+from ..inference.programs import compiled
 from ..likelihood import Likelihood
 from ..model import Model
 from ..parameters import bind

@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from ..inference.target import compiled
+from ..inference.programs import compiled
 from ..parameters import bind, cast, free_parameters, injected
 
 FALSE_ALARM = 1e-5

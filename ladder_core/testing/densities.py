@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from ..inference.target import compiled
+from ..inference.programs import compiled
 from ..parameters import bind
 from ..protocols.anchor import Anchor
 from ..protocols.component import overrides

@@ -5,7 +5,7 @@ average covariance is then one matrix C_l over (quantity, shell) for each degree
 2l + 1 coefficients of every member, so it is far less noisy than the members' own covariance.
 """
 
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -66,17 +66,25 @@ class Sites:
     def __init__(self, points: np.ndarray, radius: float) -> None:
         s = np.linalg.norm(points, axis=-1)
         self.radial = np.stack([np.interp(s, _radii(radius), hat) for hat in np.eye(_SHELLS)], -1)
-        self.angular = _harmonics(points)
+        # Many points share a few directions, whose harmonics are dear.
+        unit = np.round(points / s[:, None], 12)
+        unit, self._direction = np.unique(unit, axis=0, return_inverse=True)
+        self._harmonics = np.ascontiguousarray(_harmonics(unit).T)
+
+    @cached_property
+    def angular(self) -> np.ndarray:
+        """The harmonics, as [harmonic, point]."""
+        return self._harmonics[self._direction].T
 
     def evaluate(self, coefficients: np.ndarray) -> np.ndarray:
         """Expansions [..., shell, harmonic] as values [..., point]."""
-        values = np.zeros((*coefficients.shape[:-2], len(self.radial)))
+        flat = coefficients.reshape(-1, *coefficients.shape[-2:])
+        values = np.zeros((len(self.radial), len(flat)))
         for shell, weight in enumerate(self.radial.T):
             near = np.flatnonzero(weight)
-            values[..., near] += coefficients[..., shell, :] @ (
-                self.angular[:, near] * weight[near]
-            )
-        return values
+            used, place = np.unique(self._direction[near], return_inverse=True)
+            values[near] += weight[near, None] * (self._harmonics[used] @ flat[:, shell].T)[place]
+        return values.T.reshape(*coefficients.shape[:-2], -1)
 
 
 class IsotropicCovariance:
