@@ -37,16 +37,15 @@ class EnsembleModes:
     def __call__(self, points: np.ndarray, positions: np.ndarray) -> Modes:
         """The modes at `points` that matter for sources at `positions`."""
         chosen = np.random.default_rng(0).permutation(positions)[:_MAX_SOURCES]
-        everywhere, members = np.concatenate([points, chosen]), len(self.indices)
-        values = np.stack([quantities(self.load(index), everywhere) for index in self.indices])
-        departures = (values - values.mean(axis=0)) / np.sqrt(members - 1)
-        sources, at_sources = Sites(chosen, self.radius), slice(len(points), None)
+        members, sources = len(self.indices), Sites(chosen, self.radius)
+        # With no share of their own, the members need not be read again.
+        departures = np.zeros((members, 2, len(chosen))) if self.share == 0 else self._at(chosen)
         if self.share is None:
-            velocities = values[:, 1, at_sources] / _NOISE[1]
+            velocities = departures[:, 1] * np.sqrt(members - 1) / _NOISE[1]
             self.share = _best_share(velocities, self.expansions / _NOISE[1], sources)
 
         noise = _NOISE * np.sqrt(len(chosen) / len(positions))
-        own = (departures[..., at_sources] / noise).reshape(members, -1)
+        own = (departures / noise).reshape(members, -1)
         dd, dv, vv = (
             self.isotropic.between(sources, a, b) / (noise[a] * noise[b])
             for a, b in ((0, 0), (0, 1), (1, 1))
@@ -60,13 +59,19 @@ class EnsembleModes:
         # A mode is the field's covariance with one principal component of unit variance.
         sums = (axes[:, ::-1][:, :count] / np.sqrt(kept)).T
         smooth = self.isotropic.with_sums(sources, sums.reshape(count, 2, -1) / noise)
-        modes = self.share * np.tensordot(sums @ own.T, departures[..., : len(points)], 1)
-        modes += (1 - self.share) * Sites(points, self.radius).evaluate(smooth)
+        modes = Sites(points, self.radius).evaluate((1 - self.share) * smooth)
+        if self.share:
+            modes += np.tensordot(self.share * sums @ own.T, self._at(points), 1)
         # The true field departs from the members' mean by that mean's own error too.
         modes *= np.sqrt(1 + 1 / members)
         captured = float(kept.sum() / max(variances.sum(), kept.sum()))
         diagnostics = {"modes": count, "variance_captured": captured, "own_share": self.share}
         return Modes(modes[:, 0], modes[:, 1], diagnostics)
+
+    def _at(self, points: np.ndarray) -> np.ndarray:
+        """The members' departures from their mean, scaled to sum to their covariance."""
+        values = np.stack([quantities(self.load(index), points) for index in self.indices])
+        return (values - values.mean(axis=0)) / np.sqrt(len(values) - 1)
 
 
 def _best_share(velocities: np.ndarray, expansions: np.ndarray, sources: Sites) -> float:
