@@ -1,6 +1,7 @@
 """A model together with its data: something that yields one posterior for each realisation."""
 
 import abc
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ import numpy as np
 from .catalogue import Catalogue
 from .errors import ConvergenceError, LadderError
 from .hashing import data_fingerprint
-from .inference.proposal import laplace
+from .inference.proposal import Proposal, laplace
 from .inference.sampler import Chains, EvidenceEstimator, Sampler
 from .inference.target import Density, Target
 from .likelihood import Cache, LadderTarget, Likelihood
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from .running.run import Run
 
 _CHECKED_DRAWS = 6
+_QUIET_SAMPLE = 10_000  # sources whose ln L is rounded by about 0.004 in single precision
+_MAX_NEIGHBOURS, _NEARBY = 16, 0.02  # the distance is in widths of the posterior
 
 
 class Analysis(abc.ABC):
@@ -171,13 +174,13 @@ class ForwardAnalysis(Analysis):
                 guess = laplace(density)
             # Checked before sampling too, because a coarse rule can give a sampler false modes.
             near = (guess.mean + guess.sample(_CHECKED_DRAWS, rng)) / 2
-            wanted, error = likelihood.refine(levels, *self._points(base, near))
+            wanted, error = self._refine(likelihood, levels, near, guess, rng)
             if wanted == levels:
                 if self.contained:
                     likelihood.check_contained()
                 chains = sampler.sample(density, guess, rng)
                 drawn = rng.choice(chains.z.reshape(-1, len(guess.mean)), _CHECKED_DRAWS)
-                wanted, error = likelihood.refine(levels, *self._points(base, drawn))
+                wanted, error = self._refine(likelihood, levels, drawn, guess, rng)
             if wanted != levels:
                 levels = wanted
                 continue
@@ -216,6 +219,30 @@ class ForwardAnalysis(Analysis):
             diagnostics={**chains.diagnostics, **diagnostics},
         )
 
+    @property
+    def _neighbours(self) -> int:
+        """How many nearby points it takes to average away the rounding of single precision.
+
+        That noise grows with the sample, but differs between the closest points and so biases
+        nothing. Taken for an error of the quadrature, it would call for ever more nodes.
+        """
+        return min(math.ceil((len(self.catalogue) / _QUIET_SAMPLE) ** 2), _MAX_NEIGHBOURS)
+
+    def _refine(
+        self,
+        likelihood: Likelihood,
+        levels: tuple[int, int],
+        z: np.ndarray,
+        guess: Proposal,
+        rng: np.random.Generator,
+    ) -> tuple[tuple[int, int], float]:
+        """`Likelihood.refine` at some coordinates."""
+        z = np.repeat(z, self._neighbours, axis=0)
+        z += _NEARBY * rng.standard_normal(z.shape) @ guess.scale.T
+        return likelihood.refine(
+            levels, *self._points(likelihood.target(levels), z), self._neighbours
+        )
+
     def _points(self, base: LadderTarget, z: np.ndarray) -> tuple[Draws, np.ndarray]:
         """The parameters at some coordinates, and the terms of ln L that the sampler sees there."""
         values = Density(base).evaluate(z[:, : dimension(self.model)])[1]
@@ -224,7 +251,9 @@ class ForwardAnalysis(Analysis):
     def _prepare_check(
         self, likelihood: Likelihood, levels: tuple[int, int], base: LadderTarget
     ) -> None:
-        points = self._points(base, np.tile(base.start(), (_CHECKED_DRAWS, 1)))[0]
+        points = self._points(base, np.tile(base.start(), (_CHECKED_DRAWS * self._neighbours, 1)))[
+            0
+        ]
         likelihood.terms(levels, points, finer=True)
 
 

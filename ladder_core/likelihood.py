@@ -65,7 +65,11 @@ class LadderTarget(Target):
         self, z: Array, terms: Callable[[Model], tuple[Array, Array, Array]]
     ) -> tuple[Array, dict[str, Array]]:
         """Priors x anchors x the likelihood that `terms` gives, and the values to keep."""
-        values, log_prior = once(from_coordinates(self.model, z))
+        values, log_prior = from_coordinates(self.model, z)
+        if self.lines.rule.dtype == "float32":
+            # The sources and S must see the same rounding, which nearly cancels between them.
+            values = {name: jax.lax.reduce_precision(x, 8, 23) for name, x in values.items()}
+        values, log_prior = once((values, log_prior))
         model = bind(self.model, values)
         sources, normalisation, detected = terms(model)
         total = log_prior + model.log_anchors() + sources + normalisation
@@ -156,15 +160,15 @@ class Likelihood:
         return LadderTarget(self._physics, sources, volume, jnp.asarray(self.counts))
 
     def refine(
-        self, levels: tuple[int, int], points: Mapping[str, Any], terms: np.ndarray
+        self, levels: tuple[int, int], points: Mapping[str, Any], terms: np.ndarray, group: int = 1
     ) -> tuple[tuple[int, int], float]:
         """Levels to use, and the error in ln L of `levels`, which gave `terms` at `points`.
 
         An error that is the same at every point moves only the evidence, and grows with the sample,
-        so its tolerance does too.
+        so its tolerance does too. The error is averaged over each `group` of consecutive points.
         """
         finer = self.terms(levels, points, finer=True)
-        error = finer[:, :2] - terms[:, :2]
+        error = (finer[:, :2] - terms[:, :2]).reshape(-1, group, 2).mean(axis=1)
         offset = error.mean(axis=0)
         tolerance = np.array(
             [TOLERANCE, _ON_DIRECTIONS if needs_directions(self.model) else TOLERANCE]

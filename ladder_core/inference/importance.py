@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import ConvergenceError
+from .bend import Bend, BentProposal
 from .diagnostics import kish, pareto_smooth
 from .hamiltonian import Hamiltonian
 from .nuts import Nuts
@@ -36,8 +37,9 @@ class ImportanceSampler(Sampler):
         abandoned: dict[str, str] = {}
         if len(guess.mean) <= _MAX_DIMENSION:
             try:
-                guess = _adapt(density, guess, rng)
-                return self._draw(density, guess, rng)
+                adapted = _adapt(density, guess, rng)
+                guess = Proposal(adapted.mean, adapted.scale)
+                return self._draw(density, adapted, rng)
             except ConvergenceError as error:
                 abandoned = {"fallback": str(error)}
         try:
@@ -79,12 +81,12 @@ class ImportanceSampler(Sampler):
         raise ConvergenceError(reason)
 
 
-def _adapt(density: Density, proposal: Proposal, rng: np.random.Generator) -> Proposal:
-    """Match the proposal's moments to the posterior's, from pilot draws that are then discarded."""
-    count = 512 + 32 * len(proposal.mean)
-    z, log_density, tried = np.empty((0, len(proposal.mean))), np.empty(0), []
+def _adapt(density: Density, guess: Proposal, rng: np.random.Generator) -> Proposal:
+    """Match a proposal's shape to the posterior's, from pilot draws that are then discarded."""
+    size, proposal, straight = len(guess.mean), guess, guess
+    z, log_density, tried = np.empty((0, size)), np.empty(0), []
     for stage in range(8):
-        fresh = proposal.sample(count, rng)
+        fresh = proposal.sample(512 + 32 * size, rng)
         z = np.concatenate([z, fresh])
         log_density = np.concatenate([log_density, density.evaluate(fresh)[0]])
         if not np.isfinite(log_density.max()):
@@ -94,7 +96,9 @@ def _adapt(density: Density, proposal: Proposal, rng: np.random.Generator) -> Pr
         log_weights = log_density - np.logaddexp.reduce([p.log_density(z) for p in tried])
         weights = np.exp(log_weights - log_weights.max())
         weights = np.minimum(weights, weights.mean() * np.sqrt(len(z)))
-        proposal = proposal.refit(z, weights, kish(weights))
-        if stage and kish(weights) > 20 * len(proposal.mean):
+        bend = Bend.fit(guess, z, weights, kish(weights))
+        straight = straight.refit(bend.undo(z), weights, kish(weights))
+        proposal = BentProposal(straight.mean, 1.04 * straight.scale, bend)
+        if stage and kish(weights) > 20 * size:
             break
-    return Proposal(proposal.mean, 1.04 * proposal.scale)
+    return proposal
