@@ -164,7 +164,9 @@ class ForwardAnalysis(Analysis):
         extend: Callable[[LadderTarget], Target] | None = None,
     ) -> tuple[Posterior, Chains]:
         """Sample at the first quadrature that proves fine enough. `extend` adds coordinates."""
-        levels, sampler = (0, 0), self.sampler
+        # In a field, a large sample tends to fail the first rule only after it was sampled.
+        large = self.model.field.tabulated and len(self.catalogue) > _QUIET_SAMPLE
+        levels, sampler = (int(large), 0), self.sampler
         while True:
             base = likelihood.target(levels)
             density = Density(extend(base) if extend else base)

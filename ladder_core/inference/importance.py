@@ -20,6 +20,7 @@ from .target import Density
 
 _MAX_DIMENSION = 40  # beyond this the weights degenerate
 _MAX_PARETO_K = 0.7
+_EFFICIENT = 0.35  # a proposal that yields less ESS a draw is adapted for longer
 
 
 def systematic_resample(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -96,9 +97,11 @@ def _adapt(density: Density, guess: Proposal, rng: np.random.Generator) -> Propo
         log_weights = log_density - np.logaddexp.reduce([p.log_density(z) for p in tried])
         weights = np.exp(log_weights - log_weights.max())
         weights = np.minimum(weights, weights.mean() * np.sqrt(len(z)))
+        own = log_density[-len(fresh) :] - proposal.log_density(fresh)
+        efficient = kish(np.exp(own - own.max())) > _EFFICIENT * len(fresh)
         bend = Bend.fit(guess, z, weights, kish(weights))
         straight = straight.refit(bend.undo(z), weights, kish(weights))
         proposal = BentProposal(straight.mean, 1.04 * straight.scale, bend)
-        if stage and kish(weights) > 20 * size:
+        if stage >= (1 if efficient else 4) and kish(weights) > 20 * size:
             break
     return proposal
