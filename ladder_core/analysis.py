@@ -2,7 +2,6 @@
 
 import abc
 import math
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +14,7 @@ from .errors import ConvergenceError, LadderError
 from .hashing import data_fingerprint
 from .inference.proposal import Proposal, laplace
 from .inference.sampler import Chains, EvidenceEstimator, Sampler
-from .inference.target import Density, Target
+from .inference.target import Density
 from .likelihood import Cache, LadderTarget, Likelihood
 from .model import Model
 from .parameters import bind, components, dimension, free_parameters
@@ -155,40 +154,54 @@ class ForwardAnalysis(Analysis):
         return Likelihood(self.model, self.catalogue, index, self.cache(index))
 
     def solve(self, index: int, rng: np.random.Generator) -> Posterior:
-        return self.sample(self.likelihood(index), rng)[0]
+        likelihood, wanted = self.likelihood(index), None
+        while True:
+            levels, guess = self.approximate(likelihood, rng, wanted)
+            density = Density(likelihood.target(levels))
+            posterior, chains = self.sample(density, guess, rng, likelihood.counts)
+            drawn = rng.choice(chains.z.reshape(-1, len(guess.mean)), _CHECKED_DRAWS)
+            wanted, error = self._refine(likelihood, levels, drawn, guess, rng)
+            if wanted == levels:
+                diagnostics = {"quadrature_error": error, "quadrature_levels": list(levels)}
+                return replace(
+                    posterior,
+                    log_evidence_error=math.hypot(posterior.log_evidence_error or 0, error),
+                    diagnostics={**posterior.diagnostics, **diagnostics},
+                )
 
-    def sample(
+    def approximate(
         self,
         likelihood: Likelihood,
         rng: np.random.Generator,
-        extend: Callable[[LadderTarget], Target] | None = None,
-    ) -> tuple[Posterior, Chains]:
-        """Sample at the first quadrature that proves fine enough. `extend` adds coordinates."""
+        levels: tuple[int, int] | None = None,
+    ) -> tuple[tuple[int, int], Proposal]:
+        """The first quadrature from `levels` on that is fine enough at the mode, and that mode."""
         # In a field, a large sample tends to fail the first rule only after it was sampled.
         large = self.model.field.tabulated and len(self.catalogue) > _QUIET_SAMPLE
-        levels, sampler = (int(large), 0), self.sampler
+        levels = levels or (int(large), 0)
         while True:
             base = likelihood.target(levels)
-            density = Density(extend(base) if extend else base)
             with ThreadPoolExecutor(1) as aside:
                 # The check's tables and programs are made while the gradient compiles.
                 aside.submit(self._prepare_check, likelihood, levels, base)
-                guess = laplace(density)
+                guess = laplace(Density(base))
             # Checked before sampling too, because a coarse rule can give a sampler false modes.
             near = (guess.mean + guess.sample(_CHECKED_DRAWS, rng)) / 2
-            wanted, error = self._refine(likelihood, levels, near, guess, rng)
+            wanted = self._refine(likelihood, levels, near, guess, rng)[0]
             if wanted == levels:
                 if self.contained:
                     likelihood.check_contained()
-                chains = sampler.sample(density, guess, rng)
-                drawn = rng.choice(chains.z.reshape(-1, len(guess.mean)), _CHECKED_DRAWS)
-                wanted, error = self._refine(likelihood, levels, drawn, guess, rng)
-            if wanted != levels:
-                levels = wanted
-                continue
-            diagnostics = {"quadrature_error": error, "quadrature_levels": list(levels)}
-            posterior = self.finish(density, chains, rng, likelihood.counts, diagnostics, error)
-            # The sampler never saw the derived quantities, which must have converged too.
+                return levels, guess
+            levels = wanted
+
+    def sample(
+        self, density: Density, guess: Proposal, rng: np.random.Generator, counts: np.ndarray
+    ) -> tuple[Posterior, Chains]:
+        """Sample until the derived quantities, which the sampler never sees, have converged too."""
+        sampler = self.sampler
+        while True:
+            chains = sampler.sample(density, guess, rng)
+            posterior = self.finish(density, chains, rng, counts, {}, 0.0)
             name, worst = max(posterior.parameters.items(), key=lambda item: item[1]["r_hat"])
             if worst["r_hat"] < self.sampler.r_hat_limit:
                 return posterior, chains
@@ -247,7 +260,7 @@ class ForwardAnalysis(Analysis):
 
     def _points(self, base: LadderTarget, z: np.ndarray) -> tuple[Draws, np.ndarray]:
         """The parameters at some coordinates, and the terms of ln L that the sampler sees there."""
-        values = Density(base).evaluate(z[:, : dimension(self.model)])[1]
+        values = Density(base).evaluate(z)[1]
         return {name: values[name] for name in self.model.parameters}, values["_terms"]
 
     def _prepare_check(

@@ -3,5 +3,5 @@ defaults:
   - synthetic
   - _self_
 
-scatter: 1.0
+scatter: 0.58  # the members' H0 then scatter by about 5 km/s/Mpc, as in the TRGB paper
 realisations: 30

@@ -2,17 +2,18 @@
 
 import itertools
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ..analysis import ForwardAnalysis
 from ..errors import ConvergenceError
-from ..inference.proposal import laplace
+from ..inference.proposal import Proposal, laplace
 from ..inference.target import Density
-from ..likelihood import Likelihood
+from ..likelihood import LadderTarget, Likelihood
 from ..posterior import Posterior
 from ..protocols.velocity_field import Snapshot
+from ..quadrature.rule import SOURCE_RULES
 from .tabulation import ModeFinder, Resolution, Tabulation, locate
 
 _RESOLUTIONS = (
@@ -27,19 +28,24 @@ _MAX_SHIFT, _MAX_SPREAD = 0.1, 0.5  # of H0, in its standard deviations; of the 
 
 
 def _settle(
-    likelihood: Likelihood, z: np.ndarray, find_modes: ModeFinder, resolution: Resolution
-) -> tuple[Tabulation, np.ndarray]:
-    """Modes tabulated near the posterior's peak, and that peak. The modes move the sources."""
-    base = likelihood.target()
+    likelihood: Likelihood,
+    base: LadderTarget,
+    z: np.ndarray,
+    find_modes: ModeFinder,
+    resolution: Resolution,
+) -> tuple[Tabulation, Density, Proposal]:
+    """Modes tabulated near the posterior's peak, and the posterior. The modes move the sources."""
     for _ in range(_RECENTRINGS):
-        tables = Tabulation(likelihood, z, find_modes, resolution)
+        tables = Tabulation(likelihood, base, z, find_modes, resolution)
         # Beyond the tables the likelihood is not normalised, and an optimiser would exploit that.
-        leashed = tables.extend(base, np.append(z, np.zeros(tables.count)), resolution.shift)
-        peak = laplace(Density(leashed)).mean
-        moved = np.median(locate(base, peak[: len(z)])[0] - locate(base, z)[0])
+        density = Density(
+            tables.extend(base, np.append(z, np.zeros(tables.count)), resolution.shift)
+        )
+        guess = laplace(density)
+        moved = np.median(locate(base, guess.mean[: len(z)])[0] - tables.log_s)
         if abs(moved) < resolution.shift / 3:
-            return tables, peak
-        z = peak[: len(z)]
+            return tables, density, guess
+        z = guess.mean[: len(z)]
     raise ConvergenceError(
         "The sources' distances do not settle as the field moves, so the ensemble does not "
         "describe these data. Check the field with task=inspect, or use combiner=equal."
@@ -51,21 +57,23 @@ def marginalise_field(
 ) -> Posterior:
     """The posterior and evidence with the field marginalised over `mean` plus Gaussian modes."""
     likelihood = Likelihood(analysis.model, analysis.catalogue, snapshot=mean)
-    z = laplace(Density(likelihood.target())).mean
+    (level, volume), guess = analysis.approximate(likelihood, rng)
+    z = guess.mean
     for resolution, finer in itertools.pairwise(_RESOLUTIONS):
-        tables, peak = _settle(likelihood, z, find_modes, resolution)
-        z = peak[: len(z)]
-        # The check below has no leash, so it notices if this one cuts into the posterior.
-        extend = partial(tables.extend, start=peak, leash=resolution.shift)
-        posterior, chains = analysis.sample(likelihood, rng, extend)
+        levels = level, volume
+        base = likelihood.target(levels)
+        tables, density, guess = _settle(likelihood, base, z, find_modes, resolution)
+        z = guess.mean[: len(z)]
+        posterior, chains = analysis.sample(density, guess, rng, likelihood.counts)
 
-        # The same modes, because they are chosen at the same sources, but followed more finely.
-        check = Tabulation(likelihood, z, find_modes, finer, tables.sources)
-        base = likelihood.target(posterior.diagnostics["quadrature_levels"])
+        # The same modes, because they are chosen at the same sources, but followed more finely and
+        # on more nodes. The check has no leash, so it notices if that cut into the posterior.
+        check = Tabulation(likelihood, base, z, find_modes, finer, tables.sources)
+        level = min(level + 1, len(SOURCE_RULES) - 1)
         rows = rng.choice(chains.log_density.size, _CHECKED_DRAWS, replace=False)
-        exact, values = Density(check.extend(base, peak)).evaluate(
-            chains.z.reshape(-1, len(peak))[rows]
-        )
+        exact, values = Density(
+            check.extend(likelihood.target((level, volume)), guess.mean)
+        ).evaluate(chains.z.reshape(-1, len(guess.mean))[rows])
         error = exact - chains.log_density.ravel()[rows]
         shift = (
             float(np.cov(values["H0"], error)[0, 1] / values["H0"].std()) if "H0" in values else 0
@@ -78,7 +86,8 @@ def marginalise_field(
                 correction / 3,
                 error.std() / len(rows) ** 0.5,
             ]
-            diagnostics = {"mode_error": float(error.std()), "mode_shift": shift}
+            diagnostics: dict[str, Any] = {"mode_error": float(error.std()), "mode_shift": shift}
+            diagnostics |= {"quadrature_levels": list(levels)}
             return replace(
                 posterior,
                 log_evidence=(posterior.log_evidence or 0) + correction,

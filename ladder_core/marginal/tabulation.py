@@ -63,6 +63,7 @@ class Tabulation:
     def __init__(
         self,
         likelihood: Likelihood,
+        base: LadderTarget,
         z: np.ndarray,
         find_modes: ModeFinder,
         resolution: Resolution,
@@ -71,7 +72,7 @@ class Tabulation:
         from scipy.interpolate import CubicSpline
 
         model, direction = likelihood.model, likelihood.catalogue.direction
-        log_s, width, radii, population = locate(likelihood.target(), z)
+        log_s, width, radii, population = locate(base, z)
         self.log_s, self.reach = log_s, 3 * width + resolution.shift
         self.centre = np.minimum(log_s, math.log(model.radius) - self.reach)
         nominal = np.exp(np.minimum(log_s, math.log(model.radius)))[:, None] * direction
