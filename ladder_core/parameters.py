@@ -88,15 +88,17 @@ def from_coordinates(tree: Any, z: Array) -> tuple[dict[str, Array], Array]:
     families: dict[Hashable, list[str]] = {}
     for name, prior in priors.items():
         families.setdefault(prior.family() or name, []).append(name)
-    values, log_prior = {}, jnp.zeros(())
+    values: dict[str, Array] = {}
+    log_prior = jnp.zeros(())
     for names in families.values():
-        prior, alone = priors[names[0]], len(names) == 1
         at = jnp.concatenate([own[name] for name in names])
-        prior, at = (
-            (prior, at.reshape(prior.shape)) if alone else (stacked([priors[n] for n in names]), at)
-        )
-        mapped = prior.value(at)
-        values |= zip(names, [mapped] if alone else jnp.unstack(mapped), strict=True)
+        if len(names) == 1:
+            prior = priors[names[0]]
+            at = at.reshape(prior.shape)
+            values[names[0]] = prior.value(at)
+        else:
+            prior = stacked([priors[name] for name in names])
+            values |= zip(names, jnp.unstack(prior.value(at)), strict=True)
         log_prior += jnp.sum(prior.log_density(at))
     return {name: values[name] for name in priors}, log_prior
 

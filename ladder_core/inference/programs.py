@@ -27,7 +27,7 @@ _registering = threading.Lock()
 
 
 def once(tree: Tree) -> Tree:
-    """The same arrays, computed once. XLA would repeat their arithmetic inside each of their uses."""
+    """The same arrays, computed once. XLA would repeat their arithmetic inside each use."""
     return jax.lax.optimization_barrier(tree)
 
 
@@ -53,7 +53,7 @@ def with_vector_sums(function: Callable[[Array], Array], argument: Array) -> Arr
     for step in program.eqns:
         inputs = [x.val if isinstance(x, Literal) else known[x] for x in step.invars]
         if step.primitive is primitives.reduce_sum_p and step.params["axes"]:
-            results = _sum_as_product(inputs[0], step.params["axes"])
+            results: Any = _sum_as_product(inputs[0], step.params["axes"])
         else:
             results = step.primitive.bind(*inputs, **step.primitive.get_bind_params(step.params))
         results = results if step.primitive.multiple_results else [results]
