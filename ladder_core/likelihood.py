@@ -11,8 +11,9 @@ from jax import Array
 
 from .catalogue import Catalogue
 from .errors import ConvergenceError, LadderError
-from .inference.programs import compiled, once
+from .inference.programs import compiled
 from .inference.target import Target
+from .inference.xla import once
 from .model import Model
 from .parameters import bind, dimension, from_coordinates
 from .protocols.component import overrides

@@ -9,7 +9,9 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from .programs import compiled, with_vector_sums
+from . import pooling
+from .programs import compiled
+from .xla import with_vector_sums
 
 
 def local_cores() -> int:
@@ -33,10 +35,9 @@ class Target(eqx.Module):
         return 1
 
 
-def _evaluate_batch(target: Target, z: Array) -> tuple[Array, dict[str, Array]]:
+def _evaluate_batch(target: Target, at_once: bool, z: Array) -> tuple[Array, dict[str, Array]]:
     # A CPU is fastest on one point at a time, whose nodes then stay in its cache.
-    on_cpu = jax.default_backend() == "cpu"
-    return jax.lax.map(target.evaluate, z, batch_size=None if on_cpu else target.batch_size() * 8)
+    return jax.vmap(target.evaluate)(z) if at_once else jax.lax.map(target.evaluate, z)
 
 
 def _value_and_gradient(target: Target, z: Array) -> Array:
@@ -54,8 +55,9 @@ class Density:
         self.target = target
         self.start = target.start()
         self._rows = target.batch_size() * 8
-        self._batch = compiled(_evaluate_batch, target)
-        self._gradient = compiled(_value_and_gradient, target)
+        wide = pooling.accelerated()
+        self._batch = compiled(_evaluate_batch, target, wide, pooled=wide)
+        self._gradient = compiled(_value_and_gradient, target, pooled=wide)
 
     def __call__(self, z: np.ndarray) -> float:
         """The ln density at one point."""

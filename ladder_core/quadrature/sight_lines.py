@@ -16,7 +16,7 @@ import numpy as np
 from jax import Array
 
 from ..catalogue import Catalogue
-from ..inference.programs import once
+from ..inference.xla import once
 from ..model import Model
 from ..parameters import cast
 from ..protocols.velocity_field import Snapshot

@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from ..errors import LadderError
 from ..hashing import data_fingerprint, fingerprint
+from ..inference.pooling import WIDTH, accelerated
 from ..inference.target import local_cores
 from ..posterior import Posterior
 from ..store import Store
@@ -73,7 +74,7 @@ class Runner:
         failures: dict[str, list[int]] = {}
         columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
         progress = Progress(*columns, console=self.console, transient=True)
-        pool = ThreadPoolExecutor(self.workers or local_cores())
+        pool = ThreadPoolExecutor(self.workers or max(local_cores(), WIDTH * accelerated()))
         try:
             with progress, threadpool_limits(1):
                 bar = progress.add_task(escape(title), total=len(jobs))

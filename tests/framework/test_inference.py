@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 import ladder_core as ladder
+from ladder_core.inference.bend import Bend
 from ladder_core.inference.diagnostics import pareto_smooth
 from ladder_core.inference.evidence import Bridge
 from ladder_core.inference.importance import ImportanceSampler
@@ -36,17 +37,52 @@ def test_the_reported_ess_is_the_one_achieved():
     assert np.std(z) < 1.3
 
 
-class Banana(ladder.Target):
+class Wave(ladder.Target):
+    """A ridge that no quadratic follows."""
+
+    def start(self):
+        return np.zeros(24)
+
+    def evaluate(self, z):
+        bent = z[1::2] - 0.7 * jnp.sin(2 * z[::2])
+        return -0.5 * (jnp.sum(z[::2] ** 2 + bent**2) + 24 * np.log(2 * np.pi)), {"H0": z[0]}
+
+
+class ThinBanana(ladder.Target):
     def start(self):
         return np.zeros(8)
 
     def evaluate(self, z):
-        bent = z[1:] - 0.5 * z[0] ** 2
-        return -0.5 * (z[0] ** 2 + jnp.sum(bent**2) + 8 * np.log(2 * np.pi)), {"H0": z[0]}
+        bent = (z[1:] - 0.05 * z[0] ** 2) / 0.1
+        log_norm = 8 * np.log(2 * np.pi) + 14 * np.log(0.1)
+        return -0.5 * (z[0] ** 2 + jnp.sum(bent**2) + log_norm), {"H0": z[0], "y": z[1]}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_weights_follow_a_curved_ridge(seed):
+    chains, log_z, error = fit(ImportanceSampler(1000), ThinBanana(), seed)
+    assert chains.diagnostics["sampler"] == "importance"
+    assert chains.values["H0"].std() == pytest.approx(1, abs=0.07)
+    assert chains.values["y"].mean() == pytest.approx(0.05, abs=0.012)
+    assert abs(log_z) < 4 * error < 0.1
+
+
+@pytest.mark.parametrize("dimension", [1, 3, 12])
+def test_a_bend_is_invertible_and_keeps_volumes(dimension):
+    rng = np.random.default_rng(dimension)
+    frame = Proposal(rng.normal(size=dimension), rng.normal(size=(dimension, dimension)))
+    white = rng.normal(size=(4000, dimension))
+    white[:, 1:] += 0.3 * white[:, :-1] ** 2
+    z = frame.mean + white @ frame.scale.T
+    bend = Bend.fit(frame, z, np.ones(len(z)), len(z))
+    assert np.count_nonzero(bend.coefficients) >= min(dimension - 1, 7)
+    np.testing.assert_allclose(bend.apply(bend.undo(z)), z, atol=1e-8)
+    jacobian = (bend.undo(z[0] + 1e-6 * np.eye(dimension)) - bend.undo(z[0])) / 1e-6
+    assert np.linalg.det(jacobian) == pytest.approx(1, abs=1e-3)
 
 
 def test_a_posterior_that_defeats_the_weights_goes_to_a_markov_chain():
-    chains, log_z, error = fit(ImportanceSampler(500), Banana())
+    chains, log_z, error = fit(ImportanceSampler(500), Wave())
     assert chains.diagnostics["sampler"] != "importance" and chains.diagnostics["fallback"]
     assert chains.values["H0"].std() == pytest.approx(1, abs=0.12)
     assert abs(log_z) < 4 * error + 0.03
