@@ -8,7 +8,8 @@ from .diagnostics import effective_size
 from .sampler import Chains, EvidenceEstimator
 from .target import Density
 
-_AIM = 0.02 * math.log(10)  # the error of ln Z that further proposal draws are spent on
+# The error of ln Z that further proposal draws are spent on. It leaves room for the quadrature's.
+_AIM = 0.016 * math.log(10)
 
 
 class Bridge(EvidenceEstimator):

@@ -27,6 +27,7 @@ class _Single:
         with self._compiling:
             result = self._jitted(*arguments)
             self._warm = True
+        xla.release_memory()
         return result
 
 

@@ -1,5 +1,7 @@
 """What it takes for XLA to compile a fast and correct program for a CPU."""
 
+import ctypes
+import platform
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -59,3 +61,9 @@ def with_vector_sums(function: Callable[[Array], Array], argument: Array) -> Arr
         results = results if step.primitive.multiple_results else [results]
         known.update(zip(step.outvars, results, strict=True))
     return known[program.outvars[0]]
+
+
+def release_memory() -> None:
+    """Give back what compiling freed. glibc would keep hundreds of MB for each thread."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -88,4 +88,5 @@ def show(console: Console, sweep: SweepTable) -> None:
         grid = table(title, ["Variant", *header], map(row, sweep.variants))
         for column, cells in zip(grid.columns[1:], header, strict=True):
             column.width = max(len(str(cell)) for cell in [*column.cells, *cells.split()])
+        grid.show_edge = False  # the labels need the room
         console.print(grid)

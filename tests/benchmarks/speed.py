@@ -61,6 +61,12 @@ def accuracy(summaries):
     show("  posteriors", len(members), "")
     show("  smallest ESS of H0", min(m["parameters"]["H0"]["ess"] for m in members), "", 1000, True)
     show("  largest error of log10 Z", max(m["log10_evidence_error"] for m in members), "", 0.02)
+    if fits := [s["combined"]["continuous"] for s in summaries if "continuous" in s["combined"]]:
+        show("  continuous fits", len(fits), "")
+        show(
+            "  their smallest ESS", min(f["parameters"]["H0"]["ess"] for f in fits), "", 1000, True
+        )
+        show("  their largest error", max(f["log10_evidence_error"] for f in fits), "", 0.02)
 
 
 def large_fields(folder):
@@ -114,10 +120,10 @@ def gradient(folder, options):
 
 def sweep(folder, options):
     words = "-m", "redshift=student,gaussian", "smoothing=4,8"
-    for combiner, target in (("evidence", 60), ("continuous", 120)):
+    for combiner in ("evidence", "continuous"):
         store = Path(tempfile.mkdtemp(dir=folder))
         wall, memory, summaries = command(folder, *words, f"combiner={combiner}", store=store)
-        show(f"Four variants, cold, combiner={combiner}", wall, "s", target)
+        show(f"Four variants, cold, combiner={combiner}", wall, "s", 60)
         show("  peak memory", memory, "GB", 2)
         accuracy(summaries)
         again = command(folder, *words, f"combiner={combiner}", store=store)[0]
@@ -145,7 +151,7 @@ def table(folder, options):
 def scaling(folder, options):
     common = "combiner=evidence", "field.scatter=0.2"
     for key, fixed, sizes in (
-        ("catalogue.hosts", "field.realisations=2", (394, 3940, 39400)),
+        ("catalogue.hosts", "field.realisations=2", (400, 4000, 40_000)),
         ("field.realisations", "catalogue.hosts=394", (8, 80)),
     ):
         previous = None
@@ -168,7 +174,17 @@ def tasks(folder, options):
         ("combiner=evidence",),
         ("combiner=evidence", "task=report"),
         ("combiner=evidence", f"plugin_path={plugin}", "redshift=logistic"),
+        ("combiner=equal",),
         ("combiner=evidence", "field.realisations=2", "sampler=nuts"),
+        ("task=calibration", "study.mocks=20"),
+        ("task=inspect", "catalogue.hosts=40000"),
+        (
+            "combiner=evidence",
+            "catalogue.hosts=4000",
+            "field.realisations=2",
+            f"plugin_path={plugin}",
+            "redshift=logistic",
+        ),
     ):
         label = " ".join(word for word in words if "path" not in word)
         show(label[:62], command(folder, *words, store=store)[0], "s")
