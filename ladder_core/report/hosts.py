@@ -12,6 +12,7 @@ import numpy as np
 from jax import Array
 
 from ..inference.programs import compiled
+from ..inference.xla import once
 from ..likelihood import LadderTarget, Likelihood
 from ..model import Model
 from ..parameters import bind, free_parameters
@@ -27,8 +28,7 @@ _LEAST_COST = 12  # of a source, in nodes: even with one node, its weights take 
 
 def _at_draw(target: LadderTarget, model: Model, edges: Array) -> dict[str, Array]:
     lines, rows, count = target.lines, target.lines.rows, target.lines.count
-    # Without the barrier XLA compiles the integrand again for each of its uses.
-    nodes = jax.lax.optimization_barrier(lines.nodes(model))
+    nodes = once(lines.nodes(model))
     s, log_mass = nodes.s.astype(float), nodes.log_mass.astype(float)
     mass = jnp.exp(log_mass - jax.ops.segment_max(log_mass.max(axis=0), rows, count)[rows])
     mass /= jax.ops.segment_sum(mass.sum(axis=0), rows, count)[rows]
