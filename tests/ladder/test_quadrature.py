@@ -111,3 +111,15 @@ def test_all_realisations_and_smoothings_share_one_compilation(synthetic, caplog
         density = ladder.Density(synthetic("smoothing=8").analysis.likelihood(2).target())
         density.evaluate(ladder.laplace(density).sample(5, rng))
     assert "Compiling" not in caplog.text
+
+
+def test_neighbours_average_away_rounding_but_not_a_smooth_error(configure):
+    analysis = configure("field.realisations=1").analysis
+    likelihood, truth = analysis.likelihood(0), analysis.catalogue.truth
+    points = {name: np.stack([truth[name]] * 96) for name in analysis.model.parameters}
+    exact = likelihood.terms((0, 0), points, finer=True)
+    noise = np.random.default_rng(0).normal(0, 0.02, (96, 1))
+    smooth = np.repeat(np.linspace(-0.04, 0.04, 6), 16)[:, None]
+    assert likelihood.refine((0, 0), points, exact + noise)[0] == (1, 1)
+    assert likelihood.refine((0, 0), points, exact + noise, group=16)[0] == (0, 0)
+    assert likelihood.refine((0, 0), points, exact + noise + smooth, group=16)[0] == (1, 1)
