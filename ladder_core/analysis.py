@@ -162,12 +162,7 @@ class ForwardAnalysis(Analysis):
             drawn = rng.choice(chains.z.reshape(-1, len(guess.mean)), _CHECKED_DRAWS)
             wanted, error = self._refine(likelihood, levels, drawn, guess, rng)
             if wanted == levels:
-                diagnostics = {"quadrature_error": error, "quadrature_levels": list(levels)}
-                return replace(
-                    posterior,
-                    log_evidence_error=math.hypot(posterior.log_evidence_error or 0, error),
-                    diagnostics={**posterior.diagnostics, **diagnostics},
-                )
+                return corrected(posterior, error, levels)
 
     def approximate(
         self,
@@ -250,7 +245,7 @@ class ForwardAnalysis(Analysis):
         z: np.ndarray,
         guess: Proposal,
         rng: np.random.Generator,
-    ) -> tuple[tuple[int, int], float]:
+    ) -> tuple[tuple[int, int], np.ndarray]:
         """`Likelihood.refine` at some coordinates."""
         z = np.repeat(z, self._neighbours, axis=0)
         z += _NEARBY * rng.standard_normal(z.shape) @ guess.scale.T
@@ -270,6 +265,20 @@ class ForwardAnalysis(Analysis):
             0
         ]
         likelihood.terms(levels, points, finer=True)
+
+
+def corrected(posterior: Posterior, error: np.ndarray, levels: tuple[int, int]) -> Posterior:
+    """With the evidence of a finer rule, which adds `error` to ln L at some of the draws."""
+    correction = float(np.logaddexp.reduce(error) - math.log(len(error)))
+    # The finer rule is itself left with up to half of the difference.
+    doubts = posterior.log_evidence_error or 0, correction / 2, error.std() / len(error) ** 0.5
+    diagnostics = {"quadrature_error": float(np.abs(error).max()), "quadrature_levels": [*levels]}
+    return replace(
+        posterior,
+        log_evidence=(posterior.log_evidence or 0) + correction,
+        log_evidence_error=math.hypot(*doubts),
+        diagnostics={**posterior.diagnostics, **diagnostics},
+    )
 
 
 def reported(model: Model, free: Draws, rng: np.random.Generator) -> Draws:

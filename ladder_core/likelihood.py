@@ -162,8 +162,8 @@ class Likelihood:
 
     def refine(
         self, levels: tuple[int, int], points: Mapping[str, Any], terms: np.ndarray, group: int = 1
-    ) -> tuple[tuple[int, int], float]:
-        """Levels to use, and the error in ln L of `levels`, which gave `terms` at `points`.
+    ) -> tuple[tuple[int, int], np.ndarray]:
+        """Levels to use, and what finer ones add to the ln L of `levels`: `terms`, at `points`.
 
         An error that is the same at every point moves only the evidence, and grows with the sample,
         so its tolerance does too. The error is averaged over each `group` of consecutive points.
@@ -184,7 +184,7 @@ class Likelihood:
                 "smooth the field, or reduce radius."
             )
         self.share_at_edge = float(np.median(finer[:, 2]))
-        return wanted, float(np.abs(error.sum(axis=1)).max())
+        return wanted, error.sum(axis=1)
 
     def terms(
         self, levels: tuple[int, int], points: Mapping[str, Any], finer: bool = False

@@ -2,11 +2,10 @@
 
 import itertools
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from ..analysis import ForwardAnalysis
+from ..analysis import ForwardAnalysis, corrected
 from ..errors import ConvergenceError
 from ..inference.proposal import Proposal, laplace
 from ..inference.target import Density
@@ -71,29 +70,16 @@ def marginalise_field(
         check = Tabulation(likelihood, base, z, find_modes, finer, tables.sources)
         level = min(level + 1, len(SOURCE_RULES) - 1)
         rows = rng.choice(chains.log_density.size, _CHECKED_DRAWS, replace=False)
-        exact, values = Density(
-            check.extend(likelihood.target((level, volume)), guess.mean)
-        ).evaluate(chains.z.reshape(-1, len(guess.mean))[rows])
+        finely = Density(check.extend(likelihood.target((level, volume)), guess.mean))
+        exact, values = finely.evaluate(chains.z.reshape(-1, len(guess.mean))[rows])
         error = exact - chains.log_density.ravel()[rows]
         shift = (
             float(np.cov(values["H0"], error)[0, 1] / values["H0"].std()) if "H0" in values else 0
         )
         if abs(shift) < _MAX_SHIFT and error.std() < _MAX_SPREAD:
-            correction = float(np.logaddexp.reduce(error) - np.log(len(error)))
-            # The finer rule is itself left with about a third of the difference.
-            doubt = [
-                posterior.log_evidence_error or 0,
-                correction / 3,
-                error.std() / len(rows) ** 0.5,
-            ]
-            diagnostics: dict[str, Any] = {"mode_error": float(error.std()), "mode_shift": shift}
-            diagnostics |= {"quadrature_levels": list(levels)}
-            return replace(
-                posterior,
-                log_evidence=(posterior.log_evidence or 0) + correction,
-                log_evidence_error=float(np.linalg.norm(doubt)),
-                diagnostics={**posterior.diagnostics, **tables.diagnostics, **diagnostics},
-            )
+            checked = {"mode_error": float(error.std()), "mode_shift": shift}
+            diagnostics = {**posterior.diagnostics, **tables.diagnostics, **checked}
+            return corrected(replace(posterior, diagnostics=diagnostics), error, levels)
     raise ConvergenceError(
         f"The field's modes are too rough to follow: ln L still errs by {error.std():.2g}. Smooth "
         "the density more, or use combiner=equal."
