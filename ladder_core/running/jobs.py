@@ -68,6 +68,10 @@ class Runner:
 
     def map(self, jobs: Sequence[Job], title: str) -> list[Done]:
         """Every job's result, in order. All jobs are tried before any failure is raised."""
+        # The limit on threads reaches only a BLAS that is loaded, and SciPy has its own. With more
+        # threads it rounds differently, so a seed would give other draws alone than in a sweep.
+        import scipy.linalg  # noqa: F401
+
         if self.shard:
             jobs = jobs[self.shard[0] :: self.shard[1]]
         done: dict[int, Done] = {}

@@ -167,3 +167,20 @@ def test_a_sweep_killed_at_random_points_gives_the_same_table(tmp_path, store):
     )
     assert whole == first == second
     assert json.loads((tmp_path / "first/0/summary.json").read_text())["from_store"] >= 2
+
+
+def test_the_first_job_of_a_process_has_one_thread_in_every_blas(tmp_path):
+    script = f"""
+import numpy, rich.console, threadpoolctl
+import ladder_core as ladder
+from ladder_core.running.jobs import Runner
+
+def compute(rng):
+    import scipy.optimize
+    print(max(pool["num_threads"] for pool in threadpoolctl.threadpool_info()))
+    return ladder.Posterior({{"H0": numpy.ones((1, 1))}}, {{}})
+
+runner = Runner(ladder.Store({str(tmp_path)!r}), rich.console.Console(quiet=True))
+runner.map([ladder.Job("only", tuple, compute)], "")
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1"
