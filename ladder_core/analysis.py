@@ -261,10 +261,8 @@ class ForwardAnalysis(Analysis):
     def _prepare_check(
         self, likelihood: Likelihood, levels: tuple[int, int], base: LadderTarget
     ) -> None:
-        points = self._points(base, np.tile(base.start(), (_CHECKED_DRAWS * self._neighbours, 1)))[
-            0
-        ]
-        likelihood.terms(levels, points, finer=True)
+        z = np.tile(base.start(), (_CHECKED_DRAWS * self._neighbours, 1))
+        likelihood.terms(levels, self._points(base, z)[0], finer=True)
 
 
 def corrected(posterior: Posterior, error: np.ndarray, levels: tuple[int, int]) -> Posterior:
