@@ -2,8 +2,7 @@
 
 A whitened posterior is nearly a unit Gaussian, in which a trajectory of length pi / 2 gives an
 independent draw. Motion in that Gaussian is an exact rotation, so only the posterior's departure
-from it limits the step (Shahbaba et al. 2014, Split Hamiltonian Monte Carlo). That takes under half
-the gradients of NUTS, and no compilation beyond the gradient's.
+from it limits the step. It needs no compilation beyond the gradient's.
 """
 
 import math

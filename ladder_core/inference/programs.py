@@ -16,7 +16,7 @@ _registering = threading.Lock()
 
 
 class _Single:
-    """A program that runs one call at a time. Threads wait for a single compilation."""
+    """A program whose calls are not batched. Threads wait for a single compilation."""
 
     def __init__(self, program: Callable[..., Any]) -> None:
         self._jitted, self._compiling, self._warm = xla.jit(program), threading.Lock(), False
