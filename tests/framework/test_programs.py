@@ -14,7 +14,8 @@ from ladder_core.inference.xla import with_vector_sums
 @pytest.mark.parametrize("axis", [0, 1, None])
 def test_a_sum_taken_as_a_product_is_the_same_sum(axis):
     terms = np.random.default_rng(0).normal(size=(12, 50))
-    found = with_vector_sums(lambda x: jnp.exp(x).sum(axis), jnp.asarray(terms))
+    with jax.enable_x64():
+        found = with_vector_sums(lambda x: jnp.exp(x).sum(axis), jnp.asarray(terms))
     np.testing.assert_allclose(found, np.exp(terms).sum(axis), 1e-12)
 
 
